@@ -24,6 +24,7 @@ class Child:
     def __init__(self, pid: int, connection: socket.socket) -> None:
         self.pid, self.connection = pid, connection
         self.has_code = False
+        self._paused = False
         connection.setblocking(False)
         self._received = bytearray()
         self._readable = select.poll()
@@ -37,6 +38,11 @@ class Child:
         with suppress(ProcessLookupError):  # the next read will say so
             os.kill(self.pid, number)
 
+    def pause(self) -> None:
+        """Have the kernel hold it still until the next message."""
+        self.signal(signal.SIGSTOP)
+        self._paused = True
+
     def send(self, message: Any, deadline: float) -> None:
         payload = marshal.dumps(message)
         data = memoryview(LENGTH.pack(len(payload)) + payload)
@@ -49,6 +55,9 @@ class Child:
                 writable.poll(_milliseconds_until(deadline))
             except ConnectionError:
                 raise Gone from None
+            if self._paused:  # Only now, or it would wake once to find nothing, and again for the message.
+                self._paused = False
+                self.signal(signal.SIGCONT)
 
     def receive(self, deadline: float, max_result_bytes: int) -> tuple[int, bytes]:
         """The next frame's kind and payload. Its size is judged before it is read."""

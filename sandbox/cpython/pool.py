@@ -1,6 +1,5 @@
 """Keeps children warm between runs."""
 
-import signal
 import threading
 import time
 from collections.abc import Hashable
@@ -21,18 +20,16 @@ class WarmPool:
         self._janitor.start()
 
     def take(self, key: Hashable) -> Child | None:
-        """A child that last ran under this key, woken up."""
+        """A child that last ran under this key."""
         while child := self._pop(key):
             # What it sent after its last result must not become part of this run.
             if child.is_quiet():
-                child.signal(signal.SIGCONT)
                 return child
             self._server.discard(child)
         return None
 
     def keep(self, key: Hashable, child: Child) -> None:
-        # Sending a result does not prove that it has finished, so the kernel holds it still.
-        child.signal(signal.SIGSTOP)
+        child.pause()  # Sending a result does not prove that it has finished.
         with self._lock:
             self._idle.append((key, child, time.monotonic()))
             evicted = self._idle.pop(0)[1] if len(self._idle) > self._size else None
