@@ -1,23 +1,23 @@
-"""Serves HTTP from fixed thread pools.
+"""Serves HTTP from threads that stay.
 
 Django's own ASGI handler starts a thread, and so a database connection, for every request, and
 crosses between that thread and the event loop for each middleware. This one crosses once.
 """
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import IO, Any
 
 from django.core import signals
+from django.core.cache import close_caches
 from django.core.exceptions import BadRequest, RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
-from django.db import close_old_connections
+from django.db import close_old_connections, reset_queries
 from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
 
 from core.errors import Invalid
 from project.errors import body_of
+from project.lanes import Lane
 
 # Routes that may wait for an agent, a model, a platform or a user's database.
 _MAY_WAIT = re.compile(
@@ -31,27 +31,30 @@ class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         # Requests that may wait have threads of their own, so they cannot starve pages or /health.
-        self._quick = ThreadPoolExecutor(16, "quick")
-        self._slow = ThreadPoolExecutor(128, "slow")
+        self._quick = Lane("quick", 16)
+        self._slow = Lane("slow", 128)
+        # A thread's connection is seen to as each request ends, no query is logged, and no cache closes.
+        signals.request_started.disconnect(close_old_connections)
+        signals.request_started.disconnect(reset_queries)
+        signals.request_finished.disconnect(close_caches)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
             body = await self.read_body(receive)
         except RequestAborted:
             return
-        loop = asyncio.get_running_loop()
-        pool = self._slow if _MAY_WAIT.match(scope["path"]) else self._quick
+        lane = self._slow if _MAY_WAIT.match(scope["path"]) else self._quick
         with body:
-            response = await loop.run_in_executor(pool, self._respond, scope, body)
+            response = await lane.run(self._respond, scope, body)
         if not isinstance(response, StreamingHttpResponse):
             await self.send_response(response, send)
             return
         if isinstance(chunks := response.streaming_content, Iterator):
-            response.streaming_content = _read_in(pool, chunks)
+            response.streaming_content = _read_in(lane, chunks)
         try:
             await self.send_response(response, send)
         finally:
-            pool.submit(response.close)
+            await lane.run(response.close)
 
     async def read_body(self, receive: Any) -> Any:
         """The embedded server hands over a large body as the file that it is already in."""
@@ -80,7 +83,6 @@ class PooledHandler(ASGIHandler):
         return response
 
 
-async def _read_in(pool: Executor, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
-    loop = asyncio.get_running_loop()
-    while (chunk := await loop.run_in_executor(pool, next, chunks, None)) is not None:
+async def _read_in(lane: Lane, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+    while (chunk := await lane.run(next, chunks, None)) is not None:
         yield chunk
