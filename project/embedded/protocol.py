@@ -66,6 +66,13 @@ class BoundedRequest(WebRequest):
         else:
             file.close()
 
+    def handle_reply(self, message: dict[str, Any]) -> None:
+        if message["type"] == "http.response.body":
+            with self.transport.sending_at_once():
+                super().handle_reply(message)
+        else:
+            super().handle_reply(message)
+
     def basic_error(self, status: int, status_text: bytes, body: str) -> None:
         self.channel.refuse(Invalid(f"{body}.") if status == 400 else DeskhandError(body))
 

@@ -14,6 +14,7 @@ from twisted.internet.defer import Deferred
 
 from project.asgi import application
 from project.embedded import GRACE_SECONDS
+from project.embedded.connection import Connection
 from project.embedded.protocol import BoundedFactory, BoundedRequest
 
 
@@ -36,7 +37,7 @@ class WebServer(Server):
 
     def listen_success(self, port: Any) -> None:
         self._port = port
-        port.factory = BoundedFactory(self)
+        port.factory, port.transport = BoundedFactory(self), Connection
         self._on_listening(port.getHost().port)
 
     def listen_error(self, failure: Any) -> None:

@@ -130,6 +130,17 @@ def test_what_is_not_http_gets_json_too(server, request_):
     assert (status, body["error"]) == (400, "validation_error")
 
 
+def test_pipelined_answers_too_large_for_the_socket_arrive_whole_before_it_closes(server, api):
+    path = api.agent("def run(letter): return letter * 900_000")
+    head = f"HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {api.token}\r\n"
+    requests = [f"GET {path}?letter={letter} {head}" for letter in "abcdefgh"]
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(("\r\n".join(requests) + "Connection: close\r\n\r\n").encode())
+        eventually(lambda: len(api.get("/api/runs").json()) == len(requests))
+        received = connection.makefile("rb").read().decode()
+    assert re.findall(r'\r\n\r\n"(\w+)"', received) == [letter * 900_000 for letter in "abcdefgh"]
+
+
 def test_an_unknown_host_name_is_explained(install):
     server = install(DESKHAND_PUBLIC_URL="https://desk.example.com").start()
     assert "https://desk.example.com/app/setup/" in server.log
