@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from django.db import connections
+from django.db import connection, connections
 from django.db.models import Model
 
 from accounts_app.scope import EVERYONES
@@ -54,24 +54,31 @@ def _layout_of(model: type[Model]) -> _Layout:
 def insert(row: Model) -> None:
     """For a row that has its id already. No signal is sent."""
     database, fields = connections["default"], row._meta.concrete_fields
-    columns = ", ".join(database.ops.quote_name(field.column) for field in fields)
     values = [field.get_db_prep_save(field.pre_save(row, True), database) for field in fields]
     with database.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(values))})", values
-        )
+        cursor.execute(_insertion(type(row)), values)
     row._state.adding, row._state.db = False, database.alias
+
+
+@cache
+def _insertion(model: type[Model]) -> str:
+    columns = [connection.ops.quote_name(field.column) for field in model._meta.concrete_fields]
+    places = ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({places})"
 
 
 def update(model: type[Model], changes: Mapping[str, Any], where: Mapping[str, Any]) -> bool:
     """Set plain values on the row, whoever's it is, that has those in `where`. Says whether there was one."""
-    database, pairs = connections["default"], [*changes.items(), *where.items()]
-    fields: list[Any] = [model._meta.get_field(name) for name, _ in pairs]
-    values = [
-        field.get_db_prep_save(value, database) for field, (_, value) in zip(fields, pairs, strict=True)
-    ]
-    terms = [f"{database.ops.quote_name(field.column)} = %s" for field in fields]
-    sets, tests = ", ".join(terms[: len(changes)]), " AND ".join(terms[len(changes) :])
+    database, (statement, fields) = connections["default"], _change(model, tuple(changes), tuple(where))
+    given = zip(fields, (*changes.values(), *where.values()), strict=True)
     with database.cursor() as cursor:
-        cursor.execute(f"UPDATE {model._meta.db_table} SET {sets} WHERE {tests} {EVERYONES}", values)
+        cursor.execute(statement, [field.get_db_prep_save(value, database) for field, value in given])
         return bool(cursor.rowcount)
+
+
+@cache
+def _change(model: type[Model], changed: tuple[str, ...], tested: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [model._meta.get_field(name) for name in changed + tested]
+    terms = [f"{connection.ops.quote_name(field.column)} = %s" for field in fields]
+    sets, tests = ", ".join(terms[: len(changed)]), " AND ".join(terms[len(changed) :])
+    return f"UPDATE {model._meta.db_table} SET {sets} WHERE {tests} {EVERYONES}", fields

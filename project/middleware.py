@@ -1,8 +1,11 @@
 from collections.abc import Callable
 from ipaddress import ip_address
+from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.messages.middleware import MessageMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -46,3 +49,22 @@ def content_security_policy(get_response: View) -> View:
         return response
 
     return middleware
+
+
+class PageMessages(MessageMiddleware):
+    """Only pages show messages, and their storage is costly to set up."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if is_page(request.path_info):
+            super().process_request(request)
+
+
+class LoginRequired(LoginRequiredMiddleware):
+    """Django's looks for a session even for the API's views, which authenticate for themselves."""
+
+    def process_view(
+        self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any
+    ) -> HttpResponseBase | None:
+        if not getattr(view_func, "login_required", True):
+            return None
+        return super().process_view(request, view_func, view_args, view_kwargs)

@@ -1,8 +1,8 @@
 """Each request's id, its line in the log, and the figures that Prometheus collects."""
 
 import logging
+import random
 import re
-import secrets
 import time
 from collections.abc import Iterator
 
@@ -50,7 +50,7 @@ def observed(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         given = request.META.get("HTTP_X_REQUEST_ID", "")
-        request_id = given if _GIVEN_ID.fullmatch(given) else secrets.token_hex(8)
+        request_id = given if _GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
         started = time.perf_counter()
         with logs.tagged(request_id):
             response = get_response(request)

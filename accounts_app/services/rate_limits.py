@@ -18,8 +18,7 @@ def count_request() -> None:
     window, now = f"rate:{current_user().pk}", time.time()
     try:
         opened = cache.get_or_set(window, now, seconds) or now
-        counter = f"{window}:{opened}"
-        used = 1 if cache.add(counter, 1, seconds + 60) else cache.incr(counter)
+        used = _count(f"{window}:{opened}", seconds + 60)
     except Exception as error:  # Naming Redis's own errors would cost every server a 20 MB import.
         logger.warning("Requests are not being counted, as the cache failed: %s", error)
         return
@@ -27,3 +26,10 @@ def count_request() -> None:
         raise RateLimited(
             f"You may make {allowed} requests in {seconds} seconds.", retry_after=opened + seconds - now
         )
+
+
+def _count(key: str, seconds: int) -> int:
+    try:
+        return cache.incr(key)
+    except ValueError:  # There is no such counter yet.
+        return 1 if cache.add(key, 1, seconds) else cache.incr(key)
