@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.servers import ADDER, Server, bare_drf, bare_fastapi, deskhand, memory_mb
 
-ROUNDS, REQUESTS, CLIENTS = 10, 200, 16
+ROUNDS, REQUESTS, CLIENTS = 40, 50, 16
 
 
 def latencies(server: Server, path: str) -> list[float]:
@@ -24,11 +24,11 @@ def latencies(server: Server, path: str) -> list[float]:
     return found
 
 
-def throughput(server: Server, path: str) -> float:
+def seconds_for_all_clients(server: Server, path: str) -> float:
     started = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as clients:
         list(clients.map(lambda _: latencies(server, path), range(CLIENTS)))
-    return CLIENTS * REQUESTS / (time.perf_counter() - started)
+    return time.perf_counter() - started
 
 
 def main() -> None:
@@ -46,11 +46,15 @@ def main() -> None:
 
 
 def compare(name: str, bare: Server, ours: Server, run: str) -> None:
-    # Alternating rounds, so that both see the same machine. The first one warms up.
+    # Short alternating rounds, so that both see the same machine. The first one warms up.
     rounds = [(latencies(bare, "/health"), latencies(ours, run)) for _ in range(ROUNDS + 1)][1:]
     baseline, measured = (statistics.median(t for pair in rounds for t in pair[i]) for i in (0, 1))
     print(f"p50: {name} {baseline:.2f} ms, run {measured:.2f} ms, ratio {measured / baseline:.2f}")
-    baseline, measured = throughput(bare, "/health"), throughput(ours, run)
+    loads = [
+        (seconds_for_all_clients(bare, "/health"), seconds_for_all_clients(ours, run))
+        for _ in range(ROUNDS // 4)
+    ]
+    baseline, measured = (CLIENTS * REQUESTS / statistics.mean(times) for times in zip(*loads, strict=True))
     print(
         f"{CLIENTS} clients: {name} {baseline:.0f}/s, run {measured:.0f}/s, ratio {measured / baseline:.2f}"
     )
