@@ -225,6 +225,8 @@ CELERY_TASK_DEFAULT_QUEUE = "upkeep"
 CELERY_TASK_PUBLISH_RETRY = False  # The sweep publishes again; a request should not wait for the broker.
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    CELERY_DB_REUSE_MAX = 1000  # Or each task connects anew, and reads the whole schema again.
 CELERY_BEAT_SCHEDULE = {
     "sweep jobs": {"task": "jobs.sweep", "schedule": 5, "options": {"expires": 5}},
     "fire schedules": {"task": "agents.fire_schedules", "schedule": 2, "options": {"expires": 2}},
