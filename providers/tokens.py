@@ -15,6 +15,8 @@ def count_tokens(*texts: str) -> int:
 
 def clip(text: str, tokens: int) -> str:
     """The text if it fits, or else its beginning and a notice."""
+    if len(text) <= tokens:
+        return text
     starts = [token.start() for token in islice(_TOKEN.finditer(text), max(tokens, 0) + 1)]
     if len(starts) <= max(tokens, 0):
         return text

@@ -6,7 +6,7 @@ from google.genai import types
 
 from providers.chat.session import CUT_SHORT, Session, failure, is_babble
 from providers.chat.text_calls import before_any_call, is_garbled_call, written_calls
-from providers.chat.transcript import Step, build_prompt
+from providers.chat.transcript import Step, open_turn
 from providers.errors import ModelError
 from providers.generation import Reply, said_by
 
@@ -28,7 +28,7 @@ _TOO_LONG = re.compile(
 class ToolLoop:
     def __init__(self, session: Session, *, native: bool) -> None:
         self.session = session
-        self.native = native
+        self.opening = open_turn(session.turn, session.window, native=native)
         self.steps: list[Step] = []
 
     async def answer(self) -> str:
@@ -62,9 +62,9 @@ class ToolLoop:
 
     async def _ask(self) -> Reply:
         """Ask the model, giving way where its server refuses tools or so long a prompt."""
-        session = self.session
+        session, native = self.session, self.opening.native
         while True:
-            prompt = build_prompt(session.turn, self.steps, session.window, native=self.native)
+            prompt = self.opening.followed_by(self.steps)
             try:
                 return await session.ask(prompt, before_any_call)
             except ModelError as error:
@@ -78,6 +78,7 @@ class ToolLoop:
                     and _NO_TOOLS.search(error.said)
                     and session.llm.connection.tool_mode == "auto"
                 ):
-                    self.native = False
+                    native = False
                 else:
                     raise
+                self.opening = open_turn(session.turn, session.window, native=native)

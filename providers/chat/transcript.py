@@ -5,7 +5,7 @@ what it has already read.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from google.genai import types
 
@@ -47,7 +47,20 @@ class Step:
     note: str = ""
 
 
-def build_prompt(turn: Turn, steps: list[Step], window: int, *, native: bool) -> Prompt:
+@dataclass(frozen=True)
+class Opening:
+    """The prompt before any step, and the tokens that it leaves for them."""
+
+    prompt: Prompt
+    room: int
+    native: bool
+
+    def followed_by(self, steps: list[Step]) -> Prompt:
+        contents = [*self.prompt.contents, *_steps_that_fit(steps, self.room, self.native)]
+        return replace(self.prompt, contents=contents)
+
+
+def open_turn(turn: Turn, window: int, *, native: bool) -> Opening:
     reply_tokens = min(window // 6, MAX_REPLY_TOKENS)
     tools = tools_that_fit(turn.tools, window // 5)
     system = context.paragraphs(
@@ -65,12 +78,13 @@ def build_prompt(turn: Turn, steps: list[Step], window: int, *, native: bool) ->
     history = context.recent(turn.history, room // 3 if tools else room, lambda entry: entry["text"])
     room -= sum(map(_cost, history))
 
-    return Prompt(
+    prompt = Prompt(
         context.paragraphs(system, databases, turn.today and f"Today is {turn.today}."),
-        [*history, said_by("user", question), *_steps_that_fit(steps, room, native)],
+        [*history, said_by("user", question)],
         tools=tools if native else (),
         max_tokens=reply_tokens,
     )
+    return Opening(prompt, room, native)
 
 
 def _question(turn: Turn, tokens: int) -> str:
