@@ -17,6 +17,8 @@ class Kind(Generic[J]):
     """Ends or retries a job whose worker died or raised. Whether its work had an effect is unknown."""
     is_ready: Callable[[J], bool] = lambda job: True
     """A job that is not stays queued, until it is published again."""
+    related: tuple[str, ...] = ()
+    """Rows that are read in one query with the job."""
 
 
 kinds: dict[str, Kind[Any]] = {}

@@ -52,7 +52,7 @@ def perform(label: str, job_id: UUID | str) -> None:
     """Claim a queued job and do it. However often its id is delivered, one worker gets it."""
     kind = kinds[label]
     queued = kind.model.everyones.filter(pk=job_id, status=Status.QUEUED)
-    job = queued.select_related("user").first()
+    job = queued.select_related("user", *kind.related).first()
     if job is None or stopping.is_set():
         return
     with as_user(job.user), logs.tagged(str(job.pk)):

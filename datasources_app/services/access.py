@@ -20,8 +20,10 @@ def reachable(session: Session, server: str | None = None) -> list[DataSource]:
 
     `workspace` is always the caller's own, whoever owns the agent.
     """
-    with as_user(session.owner):
-        owners = [source for source in usable() if not source.is_workspace]
+    owners = []
+    if not session.grants or set(session.grants.databases) - {workspace.NAME}:
+        with as_user(session.owner):
+            owners = [source for source in usable() if not source.is_workspace]
     granted = [
         source
         for source in (*owners, workspace.source())

@@ -47,11 +47,11 @@ def history(message: Message) -> list[dict[str, Any]]:
     """The exchanges before a message, oldest first."""
     replies = Message.mine.filter(agent=message.agent_id, in_reply_to__lt=message.pk, failed=False)
     found: list[dict[str, Any]] = []
-    for reply in reversed(replies.select_related("in_reply_to")[:EXCHANGES_IN_HISTORY]):
-        assert reply.in_reply_to
-        queries = [{"database": table["database"], "sql": table["sql"]} for table in reply.tables]
-        found.append({"role": "user", "text": reply.in_reply_to.text})
-        found.append({"role": "assistant", "text": reply.text, "queries": queries})
+    exchanges = replies.values_list("in_reply_to__text", "text", "tables")[:EXCHANGES_IN_HISTORY]
+    for asked, answered, tables in reversed(exchanges):
+        queries = [{"database": table["database"], "sql": table["sql"]} for table in tables]
+        found.append({"role": "user", "text": asked})
+        found.append({"role": "assistant", "text": answered, "queries": queries})
     return found
 
 

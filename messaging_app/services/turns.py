@@ -104,4 +104,4 @@ def _try_again(turn: Turn) -> None:
         conclude(turn, f"Deskhand was interrupted each time it tried to answer this. {advice}", failed=True)
 
 
-TURN_JOBS = Kind(Turn, perform=_perform, abandon=_try_again, is_ready=_is_next)
+TURN_JOBS = Kind(Turn, perform=_perform, abandon=_try_again, is_ready=_is_next, related=("message__agent",))
