@@ -70,6 +70,10 @@ class Post(Owned):
             models.Index(fields=["poll_at"], condition=models.Q(poll_at__isnull=False), name="posts_to_poll"),
             models.Index(fields=["user", "scheduled_at"], name="posts_by_time"),
             models.Index(fields=["user", "status", "scheduled_at"], name="posts_by_status"),
+            models.Index(fields=["user", "status", "id"], name="posts_by_status_and_id"),
+            models.Index(fields=["user", "status", "posted_at"], name="posts_by_publication"),
+            models.Index(fields=["user", "campaign", "id"], name="posts_by_campaign"),
+            models.Index(fields=["user", "campaign", "scheduled_at"], name="posts_by_campaign_and_time"),
         ]
 
     def __str__(self) -> str:
