@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from accounts_app.api.base import OwnerView
 from accounts_app.links import base_url
-from agents_app.services.sharing import get_usable_agent
+from agents_app.services.sharing import chat_agents, get_usable_agent
 from messaging_app.models import Message, SavedQuery
 from messaging_app.services import conversations, saved_queries
 from messaging_app.services.markdown import render
@@ -98,7 +98,7 @@ class ChatAgentListView(OwnerView):
         summary="List the agents that the caller can chat with", responses=ChatAgentSerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        return self.page_of(conversations.describe(conversations.chat_agents()), ChatAgentSerializer)
+        return self.page_of(conversations.describe(chat_agents()), ChatAgentSerializer)
 
 
 class SendView(OwnerView):

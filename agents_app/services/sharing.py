@@ -11,12 +11,14 @@ from core.errors import NotFound
 
 def usable_agents(name: str | None = None) -> list[Agent]:
     """One agent for each name: the caller's own, or else the first that was made among the shared."""
-    agents = _own_and_shared() if name is None else _own_and_shared().filter(agent_name=name)
-    by_name: dict[str, Agent] = {}
-    for agent in filter(_is_offered, agents.order_by("agent_name", "created_at")):
-        if agent.agent_name not in by_name or agent.user_id == current_user().pk:
-            by_name[agent.agent_name] = agent
-    return list(by_name.values())
+    return _one_per_name(_own_and_shared() if name is None else _own_and_shared().filter(agent_name=name))
+
+
+def chat_agents() -> list[Agent]:
+    """Those of them that chat. Code that names no flag cannot, and is left unread: there may be a lot."""
+    may_chat = ~Q(kind="code") | Q(flags__icontains="is_chat") | Q(agent_config__icontains="flags")
+    names = _own_and_shared().filter(may_chat).values("agent_name")
+    return list(filter(can_chat, _one_per_name(_own_and_shared().filter(agent_name__in=names))))
 
 
 def get_usable_agent(name: str) -> Agent:
@@ -31,6 +33,14 @@ def is_usable(agent: Agent) -> bool:
 
 def can_chat(agent: Agent) -> bool:
     return agent.kind != "code" or flags_of(agent).get("is_chat") is True
+
+
+def _one_per_name(agents: QuerySet[Agent]) -> list[Agent]:
+    by_name: dict[str, Agent] = {}
+    for agent in filter(_is_offered, agents.order_by("agent_name", "created_at")):
+        if agent.agent_name not in by_name or agent.user_id == current_user().pk:
+            by_name[agent.agent_name] = agent
+    return list(by_name.values())
 
 
 def _is_offered(agent: Agent) -> bool:

@@ -14,7 +14,7 @@ from agents_app.services.models import Choices
 from agents_app.services.prompting import checked_message
 from agents_app.services.pushes import push
 from agents_app.services.runs import queue_for
-from agents_app.services.sharing import can_chat, usable_agents
+from agents_app.services.sharing import can_chat, chat_agents
 from core.errors import ConfigMissing, Invalid, RateLimited
 from jobs import services as jobs
 from messaging_app.models import Message, Turn
@@ -23,15 +23,11 @@ from messaging_app.services import attendance, live, replies, turns
 MAX_WAITING = 200
 
 
-def chat_agents() -> list[Agent]:
-    return list(filter(can_chat, usable_agents()))
-
-
 def correspondents() -> list[Agent]:
-    """Those, and the agents whose schedules have left a message."""
+    """The agents that chat, and those whose schedules have left a message."""
     has_written = Exists(Message.mine.filter(agent=OuterRef("pk")))
-    writers = set(Agent.mine.filter(has_written, kind="code").values_list("pk", flat=True))
-    return [agent for agent in usable_agents() if agent.pk in writers or can_chat(agent)]
+    agents = {*chat_agents(), *Agent.mine.filter(has_written, kind="code")}
+    return sorted(agents, key=lambda agent: agent.agent_name.lower())
 
 
 def describe(agents: list[Agent]) -> list[dict[str, Any]]:

@@ -21,6 +21,12 @@ def test_a_code_agent_with_is_chat_gets_the_conversation(api):
     assert "cannot take the conversation" in api.ask("echo", "c")["message"]
 
 
+def test_a_decorator_lists_code_among_the_chat_agents(api):
+    for name, flag in (("talks", True), ("silent", False)):
+        api.agent(f"import deskhand\n@deskhand.workflow(flags={{'is_chat': {flag}}})\n{ECHO}", name)
+    assert [each["agent"] for each in api.get("/api/agents").json()] == ["talks"]
+
+
 def test_code_that_a_crash_cut_short_is_not_run_again(user):
     agent = agents.create_agent("echo", agent_config=ECHO, flags={"is_chat": True})
     turn = conversations.send(agent, "Send the order").turn

@@ -11,6 +11,18 @@ def test_only_staff_share_and_a_name_means_ones_own_first(api, staff, analyst):
     assert "No model" in api.ask(analyst, "Hi")["message"]
 
 
+def test_ones_own_code_hides_a_shared_agent_of_its_name(api, analyst):
+    api.agent("def run(): pass", analyst)
+    assert analyst not in [each["agent"] for each in api.get("/api/agents").json()]
+
+
+def test_runs_of_a_shared_agent_are_found_by_its_name(api, staff, model, analyst):
+    model.script("Hello.")
+    run_id = api.ask(analyst, "Hi")["run_id"]
+    assert [run["id"] for run in api.get(f"/api/runs?agent_name={analyst}").json()] == [run_id]
+    assert staff.get(f"/api/runs?agent_name={analyst}").json() == []
+
+
 def test_unsharing_closes_the_door(api, staff, analyst):
     staff.patch(f"/agents/{analyst}", json={"shared": False})
     assert api.post("/api/message", json={"user_to": analyst, "message": "Hi"}).status_code == 404
