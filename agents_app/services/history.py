@@ -12,6 +12,7 @@ from django.utils import timezone
 from agents_app.models import Agent, Run
 from agents_app.services.names import is_name
 from core.errors import NotFound
+from jobs.models import Status
 
 BULKY_FIELDS = ("inputs", "parameters", "flags", "result", "output", "calls", "error")
 LISTED_CHARACTERS = 10_000
@@ -29,7 +30,13 @@ def list_runs(agent_name: str = "", status: str = "") -> QuerySet[Run]:
     """Runs, newest first, without their bulky fields."""
     runs = Run.mine.select_related("agent").defer(*BULKY_FIELDS, "sealed_result", "agent__agent_config")
     if agent_name:
-        runs = runs.filter(agent__agent_name=agent_name) if is_name(agent_name) else runs.none()
+        # By id, which has an index. The agent of a chat may be someone else's.
+        named = Agent.everyones.filter(agent_name=agent_name) if is_name(agent_name) else Agent.mine.none()
+        runs = runs.filter(agent__in=list(named.values_list("pk", flat=True)))
+    if status in (Status.QUEUED, Status.RUNNING):
+        # Only open runs have a lease. In a query of their own, their index is used.
+        leased = Run.mine.filter(status=status, lease_until__isnull=False).order_by()
+        runs = runs.filter(pk__in=list(leased.values_list("pk", flat=True)))
     return runs.filter(status=status) if status else runs
 
 

@@ -16,7 +16,9 @@ def run_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page_of(request, history.list_runs(agent_name, status)),
         "agent": Agent.mine.find("agent_name", agent_name) if is_name(agent_name) else None,
-        "agent_names": Agent.mine.values_list("agent_name", flat=True),
+        "other_agents": [
+            name for name in Agent.mine.values_list("agent_name", flat=True) if name != agent_name
+        ],
         "statuses": Status.choices,
         "chosen": {"agent": agent_name, "status": status},
     }
