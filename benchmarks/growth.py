@@ -13,12 +13,29 @@ from urllib.parse import urlencode
 from benchmarks.servers import ADDER, Server, deskhand, memory_mb
 
 RUN = "/agents/me/add?a=2&b=3"
-PATHS = [RUN, "/agents?limit=50", "/api/runs", "/api/messages/far", "/api/posts?limit=50"]
-PATHS += ["/", "/app/agents/", "/app/runs/", "/app/posts/list/"]
+CAMPAIGN = "c" * 32
+# Filters that match few rows, or none, are the ones that show a missing index.
+LISTS = {
+    "/?": [""],
+    "/agents?limit=50&": ["", "offset=50"],
+    "/api/agents?": [""],
+    "/api/runs?": ["", "offset=500", "agent_name=add", "status=succeeded", "status=failed", "status=running"],
+    "/api/messages/far?": ["", "before=5000"],
+    "/api/posts?limit=50&": ["", "offset=500", "status=posted", "status=draft", f"campaign_id={CAMPAIGN}"],
+    "/app/agents/?": ["", "page=2", "q=add"],
+    "/app/runs/?": ["", "page=10", "agent=add", "status=failed", "status=queued"],
+    "/app/chat/far/?": [""],
+    "/app/posts/?": [""],
+    "/app/posts/list/?": ["", "page=10", "status=posted", "status=draft", f"campaign={CAMPAIGN}"],
+    "/app/posts/attention/?": [""],
+    "/app/posts/insights/?": [""],
+}
+PATHS = [RUN, *(path + query for path, queries in LISTS.items() for query in queries)]
 ROUNDS = 30
 
 _NEW_ID = "lower(hex(randomblob(16)))"
-_AGED = "datetime('now', -(n * 60) || ' seconds')"
+_AGED = "datetime('now', -n || ' minutes')"
+_HOURLY = "datetime('now', -n || ' hours')"
 _COPIES = {
     "agents": {"id": _NEW_ID, "agent_name": "'copy' || n"},
     "runs": {
@@ -27,7 +44,7 @@ _COPIES = {
         "agent_id": "(SELECT id FROM agents WHERE rowid = n % {agents} + 1)",
     },
     "messages": {"id": "NULL", "read_at": _AGED},
-    "posts": {"id": "NULL", "status": "'posted'", "scheduled_at": _AGED, "posted_at": _AGED},
+    "posts": {"id": "NULL", "status": "'posted'", "scheduled_at": _HOURLY, "posted_at": _HOURLY},
 }
 
 
@@ -38,6 +55,7 @@ def fill(server: Server, folder: Path, times: int) -> None:
         (RUN, None),
         ("/api/message", {"user_to": "far", "message": "Hello"}),
         ("/api/posts", {"text": "Hello"}),
+        ("/api/campaigns", {"name": "Spring", "start_date": "2020-03-01", "end_date": "2020-03-31"}),
     ]:
         server.ask(server.connect(), path, body)
     with closing(sqlite3.connect(folder / "deskhand.sqlite3", timeout=30)) as database, database:
@@ -53,6 +71,8 @@ def fill(server: Server, folder: Path, times: int) -> None:
             database.execute(
                 f"{numbers} INSERT INTO {table} SELECT {values} FROM (SELECT * FROM {table} LIMIT 1), numbers"
             )
+        database.execute("UPDATE campaigns SET id = ?", [CAMPAIGN])
+        database.execute("UPDATE posts SET campaign_id = ? WHERE id <= 60", [CAMPAIGN])
         [(name,)] = database.execute("SELECT username FROM users")
     sign_in(server, name)
 
@@ -78,7 +98,7 @@ def compare_lists(folder: Path) -> None:
         for path in PATHS:
             rounds = [(milliseconds(usual, path), milliseconds(large, path)) for _ in range(ROUNDS)]
             few, many = map(statistics.median, zip(*rounds, strict=True))
-            print(f"{path:26} {few:6.1f} ms {many:6.1f} ms  ratio {many / few:.2f}")
+            print(f"{path:40.40} {few:6.1f} ms {many:6.1f} ms  ratio {many / few:.2f}")
 
 
 def compare_memory(folder: Path) -> None:
