@@ -12,7 +12,7 @@ from django.core import signals
 from django.core.cache import close_caches
 from django.core.exceptions import BadRequest, RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
-from django.db import close_old_connections, reset_queries
+from django.db import close_old_connections, connection, reset_queries
 from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
 
 from core.errors import Invalid
@@ -30,9 +30,11 @@ _MAY_WAIT = re.compile(
 class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
+        # With a database server, every request waits, and another may as well work meanwhile.
+        is_local = connection.vendor == "sqlite"
         # Requests that may wait have threads of their own, so they cannot starve pages or /health.
-        self._quick = Lane("quick", 16)
-        self._slow = Lane("slow", 128)
+        self._quick = Lane("quick", 16, takes_turns=is_local)
+        self._slow = Lane("slow", 128, takes_turns=is_local)
         # A thread's connection is seen to as each request ends, no query is logged, and no cache closes.
         signals.request_started.disconnect(close_old_connections)
         signals.request_started.disconnect(reset_queries)

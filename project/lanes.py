@@ -17,17 +17,18 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 0.02
-_BUSY = 0.5  # The share of a core below which the process counts as waiting.
+_BUSY = 0.75  # The share of a core below which the process counts as waiting.
 
 
 class Lane:
     """Calls take turns on one thread. When it is held up, those in the line get a thread each."""
 
-    def __init__(self, name: str, threads: int) -> None:
+    def __init__(self, name: str, threads: int, *, takes_turns: bool = True) -> None:
+        self._takes_turns = takes_turns
         self._line: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._first = threading.Thread(target=self._work_through_line, name=name, daemon=True)
         self._first_began: float | None = None
-        self._others = ThreadPoolExecutor(threads - 1, name)
+        self._others = ThreadPoolExecutor(threads, name)
         self._watched_by: asyncio.AbstractEventLoop | None = None
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -45,7 +46,7 @@ class Lane:
             with suppress(RuntimeError):  # The loop has been closed.
                 loop.call_soon_threadsafe(_settle, done, outcome)
 
-        if self._is_held_up():
+        if self._is_held_up() or not self._takes_turns:
             self._others.submit(call)
         else:
             self._line.put(call)

@@ -20,9 +20,11 @@ def test_quick_calls_take_turns_on_one_thread(monkeypatch):
     assert len(set(together(Lane("test", 8), [threading.get_ident] * 50))) == 1
 
 
-def test_calls_that_wait_for_each_other_get_a_thread_each():
-    barrier = threading.Barrier(8, timeout=20)
-    assert sorted(together(Lane("test", 8), [barrier.wait] * 8)) == list(range(8))
+@pytest.mark.parametrize(("takes_turns", "patience"), [(True, 0.02), (False, 60)])
+def test_calls_that_wait_for_each_other_get_a_thread_each(monkeypatch, takes_turns, patience):
+    monkeypatch.setattr(lanes, "PATIENCE_SECONDS", patience)
+    lane, barrier = Lane("test", 8, takes_turns=takes_turns), threading.Barrier(8, timeout=20)
+    assert sorted(together(lane, [barrier.wait] * 8)) == list(range(8))
 
 
 def test_a_call_gets_past_one_that_computes():
