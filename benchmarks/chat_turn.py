@@ -12,7 +12,7 @@ from benchmarks.http_run import latencies
 from benchmarks.servers import Server, bare_drf, deskhand
 from providers.tests.scripted import ScriptedModel
 
-ROUNDS, TURNS = 5, 10
+TURNS, WARM_UP = 50, 10  # After those, the history is full.
 
 
 def answer(chat: dict[str, Any]) -> Any:
@@ -49,10 +49,9 @@ def main() -> None:
         )
         config = {"kind": "prompt", "instructions": "Be brief.", "databases": ["workspace"]}
         ours.ask(ours.connect(), "/agents", {"agent_name": "clerk", "agent_config": config})
-        rounds = [
-            (latencies(bare, "/health"), [turn_ms(ours) for _ in range(TURNS)]) for _ in range(ROUNDS + 1)
-        ][1:]
-    baseline, measured = (statistics.median(t for pair in rounds for t in pair[i]) for i in (0, 1))
+        rounds = [(latencies(bare, "/health"), turn_ms(ours)) for _ in range(WARM_UP + TURNS)][WARM_UP:]
+    baseline = statistics.median(each for requests, _ in rounds for each in requests)
+    measured = statistics.median(turn for _, turn in rounds)
     print(f"p50: bare view {baseline:.2f} ms, turn {measured:.1f} ms, ratio {measured / baseline:.1f}")
 
 
