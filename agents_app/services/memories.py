@@ -88,7 +88,7 @@ def count_recall(memories: list[Memory]) -> None:
 def for_prompt(agent: Agent, question: str, *, count: bool) -> list[Memory]:
     """The best matches, then the newest of the rest: a rule can apply to a question in other words."""
     matches = search(agent, question, MATCHES_IN_PROMPT)
-    if count:
+    if count and matches:
         count_recall(matches)
     others = readable(agent).exclude(pk__in=[memory.pk for memory in matches])
     return [*matches, *others[: MEMORIES_IN_PROMPT - len(matches)]]

@@ -9,9 +9,9 @@ from agents_app.services.names import is_name
 from core.errors import NotFound
 
 
-def usable_agents(name: str | None = None) -> list[Agent]:
+def usable_agents() -> list[Agent]:
     """One agent for each name: the caller's own, or else the first that was made among the shared."""
-    return _one_per_name(_own_and_shared() if name is None else _own_and_shared().filter(agent_name=name))
+    return _one_per_name(_own_and_shared())
 
 
 def chat_agents() -> list[Agent]:
@@ -22,8 +22,12 @@ def chat_agents() -> list[Agent]:
 
 
 def get_usable_agent(name: str) -> Agent:
-    for agent in usable_agents(name) if is_name(name) else ():
-        return agent
+    if is_name(name):
+        if own := Agent.mine.find("agent_name", name):
+            own.user = current_user()
+            return own
+        for shared in _one_per_name(_own_and_shared().filter(agent_name=name)):
+            return shared
     raise NotFound(f"You have no agent named {name[:80]!r}, and none is shared under that name.")
 
 
