@@ -4,6 +4,7 @@ import calendar
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import chain
 from typing import Any
 
 from django.db.models import Count, QuerySet, Sum, Value
@@ -14,6 +15,7 @@ from generation_app.models import FIGURES, Campaign, Feature, Post, PostStatus, 
 from generation_app.services import metrics, posts, templates
 
 REACTIONS = ("likes", "reposts", "replies", "quotes")
+POSTS_A_DAY = 4
 
 _SUMS = {name: Sum(f"reading__{name}") for name in FIGURES}
 
@@ -22,16 +24,23 @@ _SUMS = {name: Sum(f"reading__{name}") for name in FIGURES}
 class Day:
     date: date
     posts: list[Post]
+    more: int
 
 
 def days_around(month: date) -> list[Day]:
     """The whole weeks that a month touches, by the user's clock."""
     dates = list(calendar.Calendar().itermonthdates(month.year, month.month))
-    shown = Post.mine.exclude(status=PostStatus.CANCELLED).only("text", "platform", "status", "scheduled_at")
-    by_date = defaultdict(list)
-    for post in within(shown, dates[0], dates[-1]).order_by("scheduled_at", "pk"):
-        by_date[timezone.localdate(post.scheduled_at)].append(post)
-    return [Day(each, by_date[each]) for each in dates]
+    planned = within(Post.mine.exclude(status=PostStatus.CANCELLED), dates[0], dates[-1])
+    ids, zone = defaultdict(list), timezone.get_current_timezone()
+    for pk, at in planned.order_by("scheduled_at", "pk").values_list("pk", "scheduled_at"):
+        ids[timezone.localdate(at, zone)].append(pk)
+    # A busy month has many more posts than are shown, so only those are read.
+    first = {each: ids[each][:POSTS_A_DAY] for each in dates}
+    shown = Post.mine.only("text", "platform", "status", "scheduled_at").in_bulk([*chain(*first.values())])
+    return [
+        Day(each, [shown[pk] for pk in first[each] if pk in shown], len(ids[each]) - len(first[each]))
+        for each in dates
+    ]
 
 
 def within(rows: QuerySet[Post], first: date, last: date) -> QuerySet[Post]:

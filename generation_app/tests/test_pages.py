@@ -117,6 +117,14 @@ def test_the_calendar_follows_the_users_clock(user, client):
     assert [day.date for day in days if day.posts] == [date(2030, 3, 31)]
 
 
+def test_a_busy_day_shows_its_first_posts_and_counts_the_rest(user, client):
+    for hour in reversed(range(7)):
+        Post.mine.create(text=f"At {hour} sharp", scheduled_at=datetime(2030, 3, 5, hour, tzinfo=UTC))
+    page = client.get(reverse("calendar"), {"month": "2030-03"}).text
+    assert [hour for hour in range(7) if f"At {hour} sharp" in page] == [0, 1, 2, 3]
+    assert "3 more" in page
+
+
 def test_the_counter_uses_the_platforms_rule(user, client):
     draft = {"account_id": add_account("x").pk, "text": f"日本\r\nhttps://example.com/{'a' * 300}"}
     assert "28 / 280" in client.post(reverse("preview-post"), draft).text
