@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Collection
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
@@ -44,9 +45,9 @@ def location_of(source: DataSource) -> Location:
     return Location.of_file(files.local_path(str(source.file)), exact_sums=source.exact_sums)
 
 
-def link_to(source: DataSource, sql: str | None = None) -> "ReadOnlyDataLink":
-    """The source's link, for one query or for any. Slow work follows, so our connection is handed back."""
-    has_changed = source.is_workspace and workspace.refresh(source.user, sql)
+def link_to(source: DataSource, workspace_tables: Collection[str] | None = None) -> "ReadOnlyDataLink":
+    """The source's link, for some tables or for all. Slow work follows, so our connection is handed back."""
+    has_changed = source.is_workspace and workspace.refresh(source.user, workspace_tables)
     if source.configured:
         location, reach, home_db = source.configured.location, OPERATORS_REACH, source.configured.home_db
     else:

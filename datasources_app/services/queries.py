@@ -14,6 +14,7 @@ from core.errors import DeskhandError
 from datasources_app.models import DataSource, Query
 from datasources_app.services.access import deadline_of
 from datasources_app.services.links import link_to
+from datasources_app.services.workspace import tables_named_in
 from datasources_app.sql.results import Result
 
 DEFAULT_ROWS = 1000
@@ -37,7 +38,7 @@ def run_query(
     parameters: Mapping[str, Any] | None = None,
 ) -> Answer:
     """Run a read. It goes into the history, failed or not, and its rows into the session's tables."""
-    link = link_to(source, sql)
+    link = link_to(source, tables_named_in(sql))
     started = time.perf_counter()
     try:
         result = link.read(sql, deadline_of(session), row_limit, parameters)

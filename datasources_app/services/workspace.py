@@ -4,6 +4,7 @@ Deskhand's database. The file is only a cache, and each table is copied again wh
 
 import json
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing, suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -39,8 +40,8 @@ def file_of(user: User) -> Path:
     return Path(settings.DATA_DIR) / "workspaces" / f"{user.pk}.sqlite3"
 
 
-def refresh(user: User, sql: str | None = None) -> bool:
-    """Bring up to date the tables that a query names, or all of them. Says whether any had changed."""
+def refresh(user: User, names: Collection[str] | None = None) -> bool:
+    """Bring up to date these tables, or all of them. Says whether any had changed."""
     file = file_of(user)
     file.parent.mkdir(exist_ok=True)
     # The versions stay out of the file, where they would be one more table to find.
@@ -49,9 +50,7 @@ def refresh(user: User, sql: str | None = None) -> bool:
         if file.exists():
             with suppress(FileNotFoundError, ValueError):
                 copied = json.loads(record.read_text())
-        wanted = [
-            each for each in tables if sql is None or each.name in sql.lower() or each.name not in copied
-        ]
+        wanted = [each for each in tables if names is None or each.name in names or each.name not in copied]
         # Read before the rows are, so that a change made while copying is seen next time.
         versions = {each.name: [user.timezone, *each.columns, *each.version()] for each in wanted}
         if changed := [each for each in wanted if versions[each.name] != copied.get(each.name)]:
@@ -61,9 +60,13 @@ def refresh(user: User, sql: str | None = None) -> bool:
     return bool(changed)
 
 
-def tables_to_describe(question: str) -> str:
-    """Stands for a query in `refresh`, so that a turn does not copy its own history unless it is about it."""
-    return " ".join([question, *(each.name for each in tables if not each.grows_with_each_turn)])
+def tables_named_in(text: str) -> set[str]:
+    return {each.name for each in tables if each.name in text.lower()}
+
+
+def tables_to_describe(question: str) -> set[str]:
+    """A turn does not copy its own history, unless it is about it."""
+    return tables_named_in(question) | {each.name for each in tables if not each.grows_with_each_turn}
 
 
 def on_user_deleted(instance: User, **signal: Any) -> None:
