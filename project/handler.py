@@ -13,7 +13,7 @@ from django.core.cache import close_caches
 from django.core.exceptions import BadRequest, RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.db import close_old_connections, connection, reset_queries
-from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
 
 from core.errors import Invalid
 from project.errors import body_of
@@ -77,12 +77,22 @@ class PooledHandler(ASGIHandler):
             refusal["Content-Length"] = len(refusal.content)
             return refusal
         response = self.get_response(request)
+        if request.method == "HEAD":
+            _drop_body(response)
         # Either way, this thread's database connection is seen to in this thread.
         if response.streaming:
             close_old_connections()
         else:
             response.close()
         return response
+
+
+def _drop_body(response: HttpResponseBase) -> None:
+    """Daphne drops only the first piece, and the rest would be taken for the connection's next answer."""
+    if isinstance(response, StreamingHttpResponse):
+        response.streaming_content = ()
+    elif isinstance(response, HttpResponse):
+        response.content = b""
 
 
 async def _read_in(lane: Lane, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:

@@ -1,5 +1,6 @@
 """What holds for every route, however odd the request."""
 
+import http.client
 import json
 import re
 import socket
@@ -139,6 +140,16 @@ def test_pipelined_answers_too_large_for_the_socket_arrive_whole_before_it_close
         eventually(lambda: len(api.get("/api/runs").json()) == len(requests))
         received = connection.makefile("rb").read().decode()
     assert re.findall(r'\r\n\r\n"(\w+)"', received) == [letter * 900_000 for letter in "abcdefgh"]
+
+
+def test_head_sends_no_body_however_long(server, api):
+    api.agent(f"# {'x' * 70_000}\ndef run(): pass", "long")
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=10)
+    for path in ("/static/css/base.css", "/invoices/export?format=xlsx", "/agents/long", "/health"):
+        connection.request("HEAD", path, headers={"Authorization": f"Bearer {api.token}"})
+        response = connection.getresponse()
+        assert (response.status, response.read()) == (200, b""), path
+    connection.close()
 
 
 def test_an_unknown_host_name_is_explained(install):
