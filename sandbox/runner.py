@@ -2,7 +2,8 @@
 
 import logging
 import queue
-from collections.abc import Collection, Hashable
+import time
+from collections.abc import Callable, Collection, Hashable
 from typing import Any, Literal, Protocol
 
 from .errors import SandboxUnavailable
@@ -14,6 +15,7 @@ from .run import CallTool, Run
 logger = logging.getLogger(__name__)
 
 MAX_WAIT_SECONDS = 120
+RECONSIDER_SECONDS = 0.1
 DEFAULT_LIMITS = Limits()
 
 _SELF_TEST = """
@@ -67,16 +69,16 @@ class Sandbox:
         test_mode: bool = False,
         limits: Limits = DEFAULT_LIMITS,
         off_the_clock: Collection[str] = (),
+        gives_up: Callable[[], bool] = lambda: False,
     ) -> Outcome:
         """Run the program to its end. Whatever the agent does, the answer is an Outcome.
 
         A process is reused only for equal code and an equal `key`, and never if `key` is None.
         `call_tool(name, parameters, seconds_left)` runs on this thread; any exception from it but ToolError
         ends the run and propagates. Waiting for a turn, or for a tool in `off_the_clock`, is not timed.
+        A run that waits for its turn ends as `busy`, with no code run, once `gives_up` says so.
         """
-        try:
-            self._tickets.get(timeout=MAX_WAIT_SECONDS)
-        except queue.Empty:
+        if not self._admit(gives_up):
             return Outcome(None, "", Failure("busy", "Too many agents are running. Try again shortly."))
 
         def call(name: str, parameters: dict[str, Any], seconds_left: float) -> Any:
@@ -92,6 +94,17 @@ class Sandbox:
             return self._engine.execute(Run(program, inputs, call, test_mode, limits, off_the_clock), key)
         finally:
             self._tickets.put(None)
+
+    def _admit(self, gives_up: Callable[[], bool]) -> bool:
+        deadline = time.monotonic() + MAX_WAIT_SECONDS
+        while True:
+            try:
+                self._tickets.get(timeout=RECONSIDER_SECONDS)
+            except queue.Empty:
+                if gives_up() or time.monotonic() > deadline:
+                    return False
+            else:
+                return True
 
     def warnings(self, program: Program) -> list[str]:
         """Sentences about whatever the program uses that this engine lacks."""

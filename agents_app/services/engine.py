@@ -10,6 +10,7 @@ from agents_app.configs import CodeConfig
 from agents_app.registry import Session
 from core.errors import ConfigMissing, DeskhandError, Invalid, Unavailable
 from jobs.connections import release_connection
+from jobs.services import stopping
 from providers import ModelError
 from sandbox import (
     BoundInputs,
@@ -34,6 +35,18 @@ class AgentFailed(DeskhandError):
 
     def body(self) -> dict[str, Any]:
         return super().body() | self._where
+
+
+class NotBegun(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("Deskhand is stopping, and the agent has not run. Try again shortly.")
+
+
+class Interrupted(DeskhandError):
+    code = "interrupted"
+
+    def __init__(self) -> None:
+        super().__init__("Deskhand stopped or failed while the agent was running. The run was not repeated.")
 
 
 def get_sandbox() -> Sandbox:
@@ -78,12 +91,15 @@ def run_code(config: CodeConfig, inputs: BoundInputs, session: Session) -> Any:
         test_mode=session.test_mode,
         limits=Limits(seconds=settings.RUN_SECONDS),
         off_the_clock=("llm",),
+        gives_up=stopping.is_set,
     )
     session.output = outcome.output
     if (failure := outcome.failure) is None:
         return outcome.result
     if failure.kind == "busy":
-        raise Unavailable(failure.message)
+        raise NotBegun if stopping.is_set() else Unavailable(failure.message)
+    if failure.kind == "crash" and stopping.is_set():
+        raise Interrupted
     cause = next((error for error in causes if error.detail in failure.message), None)
     if isinstance(cause, ConfigMissing):
         raise cause  # An agent that fails for something that the installation lacks is not at fault.

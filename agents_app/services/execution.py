@@ -14,13 +14,13 @@ from agents_app.models import Run
 from agents_app.registry import Session
 from agents_app.services import prompting
 from agents_app.services.conversations import Conversation, read_conversation
-from agents_app.services.engine import bind_inputs, run_code
+from agents_app.services.engine import Interrupted, NotBegun, bind_inputs, run_code
 from agents_app.services.interface import PROMPT_PARAMETERS, parameters_of
 from core import strictjson
 from core.encryption import decrypt, encrypt
 from core.errors import DeskhandError, Invalid, explain
 from jobs.models import Status
-from jobs.services import finish
+from jobs.services import Postponed, finish
 from providers import ModelError
 
 Work = Callable[[Session], Any]
@@ -67,7 +67,10 @@ def execute(run: Run, config: Config, work: Work) -> None:
     try:
         result = work(session)
     except DeskhandError as error:
-        record(Status.FAILED, error=session.masked(_described(error)))
+        if isinstance(error, NotBegun) and run.queue:
+            raise Postponed from None
+        status = Status.INTERRUPTED if isinstance(error, Interrupted) else Status.FAILED
+        record(status, error=session.masked(_described(error)))
         return
     if run.test:
         result = {**result, "test": True} if isinstance(result, dict) else {"result": result, "test": True}

@@ -13,6 +13,7 @@ from accounts_app.scope import current_user
 from agents_app.configs import CodeConfig, Config
 from agents_app.models import Agent, Run
 from agents_app.services.agents import get_version
+from agents_app.services.engine import Interrupted
 from agents_app.services.execution import Work, execute, prepare
 from agents_app.services.interface import declared_flags, parameters_of
 from agents_app.services.pushes import push, run_group
@@ -153,8 +154,7 @@ def _perform(run: Run) -> None:
 
 def _interrupt(run: Run) -> None:
     # Never repeated: the code may already have sent something.
-    detail = "Deskhand stopped or failed while the agent was running. The run was not repeated."
-    jobs.finish(run, Status.INTERRUPTED, error={"error": "interrupted", "detail": detail})
+    jobs.finish(run, Status.INTERRUPTED, error=Interrupted().body())
 
 
 RUN_JOBS = Kind(Run, perform=_perform, abandon=_interrupt)

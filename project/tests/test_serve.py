@@ -52,6 +52,13 @@ def test_the_first_start_is_safe_by_default(install):
     assert "already a user named Ana" in server.manage("adduser", "Ana").stderr
 
 
+def test_files_in_the_current_folder_are_not_imported(install, tmp_path, monkeypatch):
+    for name in ("h2", "yaml", "psycopg", "daphne"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('A stray file ran.')")
+    monkeypatch.chdir(tmp_path)
+    assert "stray" not in install().start().log
+
+
 def test_a_port_in_use_is_named(install):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = install().manage("serve", "--port", str(taken.getsockname()[1]))
@@ -75,6 +82,29 @@ def test_a_stop_lets_runs_under_way_finish(install, how):
     assert server.log.splitlines()[1:] == ["Deskhand has stopped."]
     server.start()
     assert api.get(f"/api/runs/{queued}").json()["status"] == "succeeded"
+
+
+@pytest.mark.lengthy
+def test_a_stop_spares_runs_that_wait_for_a_place_and_interrupts_those_too_long(install):
+    server = install(DESKHAND_RUN_SECONDS="600", DESKHAND_RUN_IN_WORKERS="false").start()
+    api = server.new_user()
+    path = api.agent(SLEEPS)
+
+    def running(count):
+        eventually(lambda: len(api.get("/api/runs?status=running").json()) == count)
+
+    with ThreadPoolExecutor(17) as pool:
+        for _ in range(16):  # Every place in the sandbox.
+            pool.submit(api.get, f"{path}?seconds=500")
+        running(16)
+        queued, waiting = api.queue(path, seconds=0), pool.submit(api.get, f"{path}?seconds=0")
+        running(18)
+        assert server.stop() == 0
+    assert (waiting.result().status_code, "has not run" in waiting.result().text) == (503, True)
+    assert "Traceback" not in server.log
+    server.start()
+    assert api.run_in(queued, "succeeded", seconds=60)["result"] == "slept"
+    eventually(lambda: len(api.get("/api/runs?status=interrupted").json()) == 16, 60)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Reads /proc.")
