@@ -19,11 +19,16 @@ def tagged(request_id: str) -> Iterator[None]:
         _request_id.reset(token)
 
 
+def _id_of(record: logging.LogRecord) -> str:
+    """A failed request is logged once its tag is gone, but comes with the entry."""
+    return _request_id.get() or getattr(getattr(record, "request", None), "request_id", "")
+
+
 class TextFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         # A line break in someone's text must not begin what looks like another entry.
         message = record.message.replace("\r", "\\r").replace("\n", "\\n")
-        tag = f" [{request_id}]" if (request_id := _request_id.get()) else ""
+        tag = f" [{request_id}]" if (request_id := _id_of(record)) else ""
         return f"{self.formatTime(record)} {record.levelname} {record.name}{tag} {message}"
 
 
@@ -33,7 +38,7 @@ class JSONFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "request_id": _request_id.get() or None,
+            "request_id": _id_of(record) or None,
             "message": record.getMessage(),
             **getattr(record, "fields", {}),
         }

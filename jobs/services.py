@@ -59,6 +59,7 @@ def perform(label: str, job_id: UUID | str) -> None:
         if not kind.is_ready(job) or not _change(job, **_claimed(), attempt=job.attempt + 1):
             return
         carry_out(job)
+        logger.info("%s %s is %s", label, job.pk, job.status)
 
 
 def carry_out(job: Job) -> None:
@@ -171,6 +172,7 @@ def _change(job: Job, **fields: Any) -> bool:
 
 def _send(job: Job) -> None:
     label = job._meta.label
+    logger.info("%s %s is queued", label, job.pk)
     try:
         current_app.send_task("jobs.perform", [label, str(job.pk)], queue=job.queue)
     except Exception as error:

@@ -5,6 +5,7 @@ import random
 import re
 import time
 from collections.abc import Iterator
+from functools import cache
 
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
@@ -51,11 +52,12 @@ def observed(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         given = request.META.get("HTTP_X_REQUEST_ID", "")
         request_id = given if _GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
+        vars(request)["request_id"] = request_id
         started = time.perf_counter()
         with logs.tagged(request_id):
             response = get_response(request)
             seconds = time.perf_counter() - started
-            route = f"/{request.resolver_match.route}" if request.resolver_match else "other"
+            route = _readable(request.resolver_match.route) if request.resolver_match else "other"
             _durations.labels(route, response.status_code).observe(seconds)
             fields = {"method": request.method, "route": route, "status": response.status_code}
             logger.info(
@@ -65,6 +67,12 @@ def observed(get_response: View) -> View:
         return response
 
     return middleware
+
+
+@cache
+def _readable(route: str) -> str:
+    """The API's routers write their routes as regular expressions."""
+    return "/" + re.sub(r"\(\?P(<\w+>).*?\)", r"\1", route).removeprefix("^").removesuffix("$")
 
 
 class _Backlog(Collector):

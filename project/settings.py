@@ -15,6 +15,7 @@ django_stubs_ext.monkeypatch()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (BASE_DIR / "run").is_file()
+PROGRAM = "./run" if IN_CHECKOUT else "deskhand"
 ASSETS_DIR = BASE_DIR if IN_CHECKOUT else BASE_DIR / "project" / "assets"
 files.load_env_file()
 CONFIG, CONFIG_NOTICES = loading.load(files.find("config.yaml", "DESKHAND_CONFIG"), without=["agent_server"])
@@ -140,6 +141,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "deskhand.requests": {"level": LOG_LEVEL.upper()},
+        "jobs": {"level": LOG_LEVEL.upper()},
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},
         "django.security": {

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from project.tests.support.server import NOBODY_HOME, Api
+from project.tests.support.server import NOBODY_HOME, Api, eventually
 from purchases_app.tests.samples import pdf
 from purchases_app.tests.test_invoices import CEIBA
 
@@ -104,6 +104,17 @@ def test_requests_are_logged_by_id_and_counted_for_staff(install):
         404,
         False,
     )
+    fails = api.agent("def run(): 1 / 0")
+    api.get(fails, headers={"X-Request-Id": "it-will-fail"})
+    api.get("/api/posts/7")
+    run_id = api.post(fails, headers={"X-Request-Id": "it-is-queued", "Prefer": "respond-async"}).json()[
+        "run_id"
+    ]
+    eventually(lambda: f"{run_id} is failed" in server.log)
+    entries = [json.loads(line) for line in server.log.splitlines() if line.startswith("{")]
+    assert [each["request_id"] for each in entries if each["level"] == "ERROR"] == ["it-will-fail"]
+    assert {each["request_id"] for each in entries if run_id in each["message"]} == {"it-is-queued", run_id}
+    assert "/api/posts/<id>" in [each.get("route") for each in entries]
     assert api.get("/metrics").status_code == 403
     samples = [
         each
