@@ -1,4 +1,6 @@
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from uuid import uuid4
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
@@ -17,6 +19,31 @@ def sole_use_of_data_folder() -> AbstractContextManager[object]:
             f"Deskhand is already running on the data folder {settings.DATA_DIR}. "
             "Stop it first, or give this one its own DESKHAND_DATA_DIR."
         ) from None
+
+
+@contextmanager
+def shared_use_of_data_folder() -> Iterator[None]:
+    """For one process of several. It keeps no other out, but `nothing_running` sees it."""
+    sign = settings.DATA_DIR / f"process-{uuid4().hex}.lock"
+    try:
+        with FileLock(sign):
+            yield
+    finally:
+        sign.unlink(missing_ok=True)
+
+
+@contextmanager
+def nothing_running() -> Iterator[None]:
+    with sole_use_of_data_folder():
+        for sign in settings.DATA_DIR.glob("process-*.lock"):
+            try:
+                FileLock(sign).acquire(blocking=False).lock.release()
+            except Timeout:
+                raise CommandError(
+                    f"Deskhand is still running on {settings.DATA_DIR}. Stop every process first."
+                ) from None
+            sign.unlink(missing_ok=True)  # Its process was killed.
+        yield
 
 
 def pending_migrations() -> bool:

@@ -4,12 +4,13 @@ The manifest names the migrations that the rows belong to. A later release resto
 database to that point, loading the rows, and migrating on. So it fits any supported database.
 """
 
+import dataclasses
 import json
 import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -31,14 +32,24 @@ from accounts_app.models import User
 from core.errors import Conflict, Invalid
 from generation_app.services.posts import hold_overdue
 from project.database import migrate_if_needed
-from project.operations.keys import resealed, sealed_fields
+from project.operations.keys import is_unreadable, resealed, sealed_fields
 
 FORMAT = 1
 BATCH = 200
 
 
-def back_up(target: Path) -> list[str]:
-    """Write a backup, also while the server runs. Returns the stored files that were gone."""
+@dataclasses.dataclass
+class Gaps:
+    """What a backup lacks."""
+
+    unreadable_credentials: int = 0
+    missing_files: list[str] = dataclasses.field(default_factory=list)
+
+
+def back_up(target: Path) -> Gaps:
+    """Write a backup, also while the server runs."""
+    _check_target(target)
+    gaps = Gaps()
     loader = MigrationLoader(connection)
     migrations = {app: name for app, name in sorted(loader.applied_migrations) if app.endswith("_app")}
     if not migrations:
@@ -52,8 +63,12 @@ def back_up(target: Path) -> list[str]:
                     "manifest.json", json.dumps({**manifest, "encryption_key": settings.ENCRYPTION_KEY})
                 )
                 with _one_moment():
-                    files = {name for model in _models(_state(migrations)) for name in _dump(model, archive)}
-                missing = [name for name in sorted(files) if not _pack(name, archive)]
+                    models = _models(_state(migrations))
+                    files = {name for model in models for name in _dump(model, archive, gaps)}
+                # A file may go, with its row, while the backup is made.
+                gaps.missing_files = [
+                    name for name in sorted(files) if not _pack(name, archive) and _is_in_use(name, models)
+                ]
             partial.flush()
             os.fsync(partial)
         except BaseException:
@@ -61,7 +76,19 @@ def back_up(target: Path) -> list[str]:
             Path(partial.name).unlink()
             raise
     Path(partial.name).replace(target)
-    return missing
+    return gaps
+
+
+def _check_target(target: Path) -> None:
+    if target.is_dir():
+        raise Invalid(f"{target} is a folder. Name a file, such as {target / 'deskhand.zip'}.")
+    if not os.access(target.parent, os.W_OK):
+        raise Invalid(f"The folder {target.parent} does not exist, or cannot be written to.")
+    if target.exists() and target.stat().st_size:
+        with suppress(BadZipFile), ZipFile(target) as earlier:
+            if "manifest.json" in earlier.namelist():
+                return
+        raise Conflict(f"{target} exists, and is not a backup. Choose another name.")
 
 
 def restore(source: Path) -> int:
@@ -130,17 +157,33 @@ def _one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _dump(model: type[Model], archive: ZipFile) -> list[str]:
+def _dump(model: type[Model], archive: ZipFile, gaps: Gaps) -> set[str]:
     """Returns the names of the stored files that its rows refer to."""
-    file_fields = [field.name for field in model._meta.concrete_fields if isinstance(field, FileField)]
-    rows, files = model._base_manager.order_by("pk").values(), []
+    rows, files = model._base_manager.order_by("pk").values(), set()
+    file_fields, sealed = _file_fields(model), sealed_fields(model)
     with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as lines:
         batch = list(rows[:BATCH])
         while batch:
             lines.write("".join(json.dumps(row, default=str) + "\n" for row in batch).encode())
-            files += [row[name] for row in batch for name in file_fields if row[name]]
+            for row in batch:
+                files |= {row[name] for name in file_fields if row[name]}
+                gaps.unreadable_credentials += sum(
+                    is_unreadable(row[name], settings.ENCRYPTION_KEY) for name in sealed
+                )
             batch = list(rows.filter(pk__gt=batch[-1]["id"])[:BATCH])
     return files
+
+
+def _file_fields(model: type[Model]) -> list[str]:
+    return [field.name for field in model._meta.concrete_fields if isinstance(field, FileField)]
+
+
+def _is_in_use(file: str, models: list[type[Model]]) -> bool:
+    return any(
+        model._base_manager.filter(**{name: file}).exists()
+        for model in models
+        for name in _file_fields(model)
+    )
 
 
 def _pack(name: str, archive: ZipFile) -> bool:

@@ -47,7 +47,11 @@ def rotate_key_file() -> int:
 
 
 def count_unreadable(key: str) -> int:
-    return sum(resealed(sealed, key, key) == sealed for *_, sealed in _stored())
+    return sum(is_unreadable(sealed, key) for *_, sealed in _stored())
+
+
+def is_unreadable(sealed: str, key: str) -> bool:
+    return bool(sealed) and resealed(sealed, key, key) == sealed
 
 
 def _stored() -> list[tuple[type[Model], str, object, str]]:

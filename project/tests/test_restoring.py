@@ -6,6 +6,8 @@ from django.core.management import CommandError, call_command
 
 from agents_app.models import Secret
 from agents_app.services import secrets
+from generation_app.models import Post
+from project.database import shared_use_of_data_folder
 
 
 @pytest.mark.parametrize(
@@ -34,3 +36,31 @@ def test_a_key_from_the_environment_is_rotated_only_with_the_right_old_one(user,
     for _ in range(2):
         call_command("rotate_key")
         assert secrets.reveal(Secret.mine.get()) == "value"
+
+
+@pytest.mark.parametrize("command", [["rotate_key"], ["restore", "backup.zip"]])
+def test_one_process_of_several_is_noticed(db, command):
+    with shared_use_of_data_folder(), pytest.raises(CommandError, match="Stop every process"):
+        call_command(*command)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_with_the_wrong_key_or_storage_is_written_but_fails(user, settings, tmp_path):
+    secrets.create_secret("KEY", "value")
+    Post.mine.create(image="posts/elsewhere.png")
+    settings.ENCRYPTION_KEY = "another key"
+    for _ in range(2):  # The second replaces the first.
+        with pytest.raises(CommandError, match=r"files are missing.*does not open 1 "):
+            call_command("backup", tmp_path / "backup.zip")
+    assert "tables/posts.jsonl" in ZipFile(tmp_path / "backup.zip").namelist()
+
+
+@pytest.mark.parametrize(
+    ("target", "reason"),
+    [(".", "is a folder"), ("none/backup.zip", "does not exist"), ("notes", "not a backup")],
+)
+def test_a_backup_goes_only_where_it_does_no_harm(tmp_path, target, reason):
+    (tmp_path / "notes").write_text("Buy milk")
+    with pytest.raises(CommandError, match=reason):
+        call_command("backup", tmp_path / target)
+    assert (tmp_path / "notes").read_text() == "Buy milk"

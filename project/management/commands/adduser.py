@@ -2,6 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from accounts_app.scope import as_user
@@ -29,5 +30,7 @@ class Command(BaseCommand):
         with as_user(user):
             _, token = create_token("adduser")
         if not password:
-            self.stderr.write(f"To let {name} sign in to the pages: ./run changepassword {name}", str)
+            self.stderr.write(
+                f"To let {name} sign in to the pages: {settings.PROGRAM} changepassword {name}", str
+            )
         self.stdout.write(json.dumps({"user_id": str(user.pk), "username": user.username, "token": token}))

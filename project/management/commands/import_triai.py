@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from accounts_app.models import User
@@ -20,7 +21,9 @@ class Command(BaseCommand):
         migrate_if_needed()
         user = User.objects.filter(username=owner).first()
         if user is None:
-            raise CommandError(f"There is no user {owner}. Add one with: ./run adduser {owner} --staff")
+            raise CommandError(
+                f"There is no user {owner}. Add one with: {settings.PROGRAM} adduser {owner} --staff"
+            )
         try:
             report = import_triai(user)
         except DeskhandError as error:

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from project.database import sole_use_of_data_folder
+from project.database import nothing_running
 from project.operations.backups import restore
 from project.operations.command import OperatorsCommand
 
@@ -14,8 +14,8 @@ class Command(OperatorsCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        with sole_use_of_data_folder():
+        with nothing_running():
             held = restore(file)
         self.stdout.write(f"Restored {file}.")
         if held:
-            self.stdout.write(f"{held} posts were due since it was made, and now wait for a person.")
+            self.stdout.write(f"Posts that fell due since it was made, and now wait for a person: {held}.")

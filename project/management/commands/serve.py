@@ -18,7 +18,7 @@ from accounts_app.services import first_run
 from agents_app.services.engine import get_sandbox
 from core.errors import DeskhandError
 from jobs.services import stopping, sweep
-from project.database import migrate_if_needed, sole_use_of_data_folder
+from project.database import migrate_if_needed, shared_use_of_data_folder, sole_use_of_data_folder
 from project.embedded import worker
 from sandbox import Sandbox
 
@@ -48,8 +48,7 @@ class Command(BaseCommand):
         for notice in settings.CONFIG_NOTICES:
             self.stderr.write(notice, self.style.WARNING)
         with ExitStack() as stack:
-            if not only:
-                stack.enter_context(sole_use_of_data_folder())
+            stack.enter_context(shared_use_of_data_folder() if only else sole_use_of_data_folder())
             migrate_if_needed()
             self.check(tags=[Tags.database], databases=["default"])
             stop_working: Callable[[], object] = stopping.set
