@@ -55,9 +55,8 @@ def send(agent: Agent, text: str) -> Message:
     if jobs.count_queued(Turn) >= MAX_WAITING:
         raise RateLimited(f"You have {MAX_WAITING} messages waiting for a reply already.", retry_after=10)
     with transaction.atomic():
-        replies.lock_conversations(
-            agent
-        )  # Ids then commit in order, so no turn starts ahead of an earlier one.
+        # Ids then commit in order, so no turn starts ahead of an earlier one.
+        replies.lock_conversations(agent)
         message = Message.mine.create(agent=agent, text=text)
         if agent.kind != "external":
             jobs.enqueue(Turn, queue=queue_for(agent.config), message=message)
@@ -85,13 +84,16 @@ def mark_read(agent: Agent) -> None:
 
 def stop(agent: Agent) -> None:
     """Give each waiting message its reply now, with whatever has been written of it."""
-    for turn in turns.open_turns(agent):
-        written = live.interrupt(turn.message_id)
-        # A worker may claim the turn at this very moment, and then it has to be read again.
-        current: Turn | None = turn
-        while current:
-            turns.conclude(current, f"{written}\n\n*Stopped.*".lstrip(), failed=True)
-            current = turns.open_turns(agent).filter(pk=turn.pk).first()
+    drafts = {turn: live.draft(turn.message_id) for turn in turns.open_turns(agent)}
+    # Workers hear of it after the commit. Sooner, one could write its own reply, or start the next turn.
+    with transaction.atomic():
+        for turn, written in drafts.items():
+            # A worker may claim the turn at this very moment, and then it has to be read again.
+            current: Turn | None = turn
+            while current:
+                turns.conclude(current, f"{written}\n\n*Stopped.*".lstrip(), failed=True)
+                current = turns.open_turns(agent).filter(pk=turn.pk).first()
+            transaction.on_commit(partial(live.interrupt, turn.message_id))
     with transaction.atomic():
         replies.lock_conversations(agent)
         # What is unread and has no turn waits for an agent server.

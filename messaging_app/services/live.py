@@ -29,12 +29,17 @@ def announce_change(user_id: UUID, agent_name: str) -> None:
     push(chat_group(user_id), {"type": "changed", "agent": agent_name})
 
 
-def interrupt(message_id: int) -> str:
-    """Tell the worker to give up on a message, and return what it had written."""
-    with suppress(Exception):  # Without the cache, the worker goes on, and its reply is dropped.
-        cache.set(f"stop:{message_id}", True, KEEP_SECONDS)
+def draft(message_id: int) -> str:
+    """What has been written of a message's reply."""
+    with suppress(Exception):  # A stop matters more than the draft.
         return str(cache.get(f"draft:{message_id}", ""))
     return ""
+
+
+def interrupt(message_id: int) -> None:
+    """Tell the worker to give up on a message."""
+    with suppress(Exception):  # Without the cache, the worker goes on, and its reply is dropped.
+        cache.set(f"stop:{message_id}", True, KEEP_SECONDS)
 
 
 class Broadcast:

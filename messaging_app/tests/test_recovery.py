@@ -8,9 +8,10 @@ import pytest
 from websockets.sync.client import connect
 
 from agents_app.services.agents import create_agent
+from agents_app.services.prompting import Progress
 from jobs import services as jobs
 from messaging_app.models import Message, Turn
-from messaging_app.services import conversations, turns
+from messaging_app.services import conversations, live, turns
 from project.tests.support.server import eventually
 
 
@@ -36,6 +37,23 @@ def test_a_turn_that_always_breaks_ends_in_a_reply_that_says_so(user, monkeypatc
         with pytest.raises(ZeroDivisionError):
             jobs.perform(Turn._meta.label, Turn.mine.get().pk)
     assert "interrupted" in Message.mine.get(from_agent=True).text
+
+
+def test_no_worker_hears_of_a_stop_until_every_reply_is_stored(transactional_db, user, monkeypatch):
+    """Or a quick one would write its own reply, without the draft, or start on the next message."""
+    agent = create_agent("a", agent_config={"kind": "prompt", "instructions": "x"})
+    first, _ = (conversations.send(agent, text) for text in ("One", "Two"))
+    live.Broadcast(first)(Progress(text="So far"))
+    heard = []
+
+    def replies():
+        return list(Message.mine.filter(from_agent=True).order_by("pk").values_list("text", flat=True))
+
+    monkeypatch.setattr(live.cache, "set", lambda *_: heard.append(("stop", replies())))
+    monkeypatch.setattr(jobs, "_send", lambda _: heard.append(("next", replies())))
+    conversations.stop(agent)
+    assert [news for news, _ in heard].count("stop") == 2
+    assert [stored for _, stored in heard] == [["So far\n\n*Stopped.*", "*Stopped.*"]] * len(heard)
 
 
 def test_an_idle_socket_stays_connected_and_hears_only_its_own_user(server, other):
