@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,9 +37,6 @@ class DatabaseServer:
         self.running.enter_context(_running(self))
 
     def crash(self) -> None:
-        if self.dialect == "mysql":  # It is told to write its log only once a second.
-            with closing(self.connect()) as connection:
-                connection.query("FLUSH ENGINE LOGS")
         self.running.close()
 
     def url(self, database: str, user: str = "boss") -> str:
@@ -87,7 +84,8 @@ def mariadb() -> Iterator[DatabaseServer]:
     daemon, install = _program("mariadbd", "/usr/sbin"), _program("mariadb-install-db")
     with _place("mysql") as server:
         options = ["--no-defaults", f"--datadir={server.folder / 'data'}", "--skip-name-resolve"]
-        options += ["--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"]
+        # Each commit is written but not synced, which is quick and survives the death of the process.
+        options += ["--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=2", "--debug-no-sync"]
         _start(server, [install, *options, "--skip-test-db"], subprocess.check_call)
         grants = server.folder / "grants.sql"
         grants.write_text(f"GRANT ALL ON *.* TO boss IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n")
