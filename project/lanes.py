@@ -3,11 +3,15 @@
 Python runs one thread at a time, and changes over at each system call and each column that SQLite reads.
 Sixteen busy threads change over some seventy times a request, and get less done than one. More threads help
 only while the one at work is waiting for something, or to get past a long request.
+
+The event loop is one more thread to change over to. So while there is a line, it is not woken for each
+answer, but collects them when it next reviews the line.
 """
 
 import asyncio
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,7 +25,10 @@ _BUSY = 0.75  # The share of a core below which the process counts as waiting.
 
 
 class Lane:
-    """Calls take turns on one thread. When it is held up, those in the line get a thread each."""
+    """Calls take turns on one thread. When it is held up, those in the line get a thread each.
+
+    It serves one event loop at a time.
+    """
 
     def __init__(self, name: str, threads: int, *, takes_turns: bool = True) -> None:
         self._takes_turns = takes_turns
@@ -29,6 +36,7 @@ class Lane:
         self._first = threading.Thread(target=self._work_through_line, name=name, daemon=True)
         self._first_began: float | None = None
         self._others = ThreadPoolExecutor(threads, name)
+        self._finished: deque[tuple[asyncio.Future[Any], object]] = deque()
         self._watched_by: asyncio.AbstractEventLoop | None = None
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -43,8 +51,10 @@ class Lane:
                 outcome = function(*arguments), None
             except BaseException as error:
                 outcome = None, error
-            with suppress(RuntimeError):  # The loop has been closed.
-                loop.call_soon_threadsafe(_settle, done, outcome)
+            self._finished.append((done, outcome))  # First, so that a review which is still due finds it.
+            if self._line.empty() or self._watched_by is not loop:
+                with suppress(RuntimeError):  # The loop has been closed.
+                    loop.call_soon_threadsafe(self._collect)
 
         if self._is_held_up() or not self._takes_turns:
             self._others.submit(call)
@@ -83,8 +93,10 @@ class Lane:
                     self._others.submit(self._line.get_nowait())
         elif not self._line.empty():
             self._watch(loop)
+        self._collect()
 
-
-def _settle(done: asyncio.Future[Any], outcome: object) -> None:
-    if not done.cancelled():
-        done.set_result(outcome)
+    def _collect(self) -> None:
+        while self._finished:
+            done, outcome = self._finished.popleft()
+            if not done.cancelled():
+                done.set_result(outcome)

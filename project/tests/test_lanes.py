@@ -1,6 +1,8 @@
 import asyncio
+import random
 import threading
 import time
+from functools import partial
 
 import pytest
 
@@ -47,6 +49,57 @@ def test_calls_that_each_wait_a_little_do_not_queue(monkeypatch):
         return threading.get_ident()
 
     assert len(set(together(Lane("test", 8), [nap] * 100))) > 1
+
+
+def test_the_answers_to_a_line_of_calls_are_collected_together(monkeypatch):
+    monkeypatch.setattr(lanes, "PATIENCE_SECONDS", 60)
+    lane, gate, answered = Lane("test", 2), threading.Event(), []
+
+    def count_answers():
+        gate.wait(20)
+        time.sleep(0.005)  # Lets the loop run, if it was woken.
+        return len(answered)
+
+    async def ask():
+        answered.append(await lane.run(count_answers))
+
+    async def line_up():
+        asking = [asyncio.ensure_future(ask()) for _ in range(10)]
+        await asyncio.sleep(0)
+        gate.set()
+        await asyncio.wait_for(asyncio.gather(*asking), 30)
+
+    asyncio.run(line_up())
+    assert answered == [0] * 10
+
+
+def test_an_answer_does_not_wait_for_the_end_of_the_next_call():
+    lane, gate, answered = Lane("test", 2), threading.Event(), threading.Event()
+
+    async def line_up():
+        quick, long = (asyncio.ensure_future(lane.run(event.wait, 20)) for event in (gate, answered))
+        await asyncio.sleep(0)
+        gate.set()
+        await quick
+        answered.set()
+        return await long
+
+    assert asyncio.run(line_up())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_caller_gets_its_own_answer_however_calls_and_reviews_fall(monkeypatch, seed):
+    monkeypatch.setattr(lanes, "PATIENCE_SECONDS", 0.001)
+    lane, chance = Lane("test", 4), random.Random(seed)
+
+    def echo(number, seconds):
+        time.sleep(seconds)
+        return number
+
+    for _ in range(30):
+        numbers = list(range(chance.randint(1, 12)))
+        calls = [partial(echo, number, chance.choice([0, 0, 0.0005, 0.002])) for number in numbers]
+        assert together(lane, calls) == numbers
 
 
 @pytest.mark.parametrize("error", [ValueError("no"), StopIteration()], ids=repr)
