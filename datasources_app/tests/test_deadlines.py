@@ -24,7 +24,7 @@ LOOPBACK = Reach(("127.0.0.1",))
 def others(database, doing=""):
     """The ids of the database's other connections."""
     sql = database.choose(
-        postgresql="SELECT pid, state || query FROM pg_stat_activity "
+        postgresql="SELECT pid, concat(state, query) FROM pg_stat_activity "
         "WHERE datname = current_database() AND pid <> pg_backend_pid()",
         mysql="SELECT id, concat('active', coalesce(info, '')) FROM information_schema.processlist "
         "WHERE db = database() AND id <> connection_id()",
