@@ -82,5 +82,4 @@ def test_from_the_first_run_to_the_analyst_and_across_a_restart(install, page):
     expect(page.get_by_role("alert")).to_be_hidden()
     page.keyboard.press("Enter")
     expect(page.locator(".failed .prose")).to_contain_text("Add one on the Models page")
-    outage = re.compile("ERR_CONNECTION|closed before receiving a handshake")  # The stop may cut one short.
-    page.problems[:] = [problem for problem in page.problems if not outage.search(problem)]
+    page.excused = ["ERR_CONNECTION", "closed before receiving a handshake"]  # The stop may cut one short.

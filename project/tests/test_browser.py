@@ -79,4 +79,4 @@ def test_the_api_docs_work_offline(server, page):
         expect(page.get_by_text("Create an agent").last).to_be_attached(timeout=60_000)
     assert all(url.startswith((server.url, "blob:", "data:")) for url in fetched)
     # ReDoc asks its makers' site for their logo. The page's policy refuses, and ReDoc does without.
-    page.problems[:] = [problem for problem in page.problems if "cdn.redoc.ly" not in problem]
+    page.excused = ["cdn.redoc.ly"]

@@ -113,14 +113,15 @@ def _chromium(playwright):
 
 @pytest.fixture
 def page():
-    """A Chromium tab. A script error or a breach of the content security policy fails the test."""
+    """A Chromium tab. A script error or a breach of the content security policy fails the test,
+    unless it contains one of the texts in `page.excused`."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=_chromium(playwright))
         page = browser.new_page(timezone_id="America/Guatemala")
         page.set_default_timeout(20_000)
-        page.problems = []
+        page.problems, page.excused = [], []
         page.on("pageerror", lambda error: page.problems.append(str(error)))
         page.on("console", lambda entry: entry.type == "error" and page.problems.append(entry.text))
         yield page
         browser.close()
-        assert page.problems == []
+        assert [found for found in page.problems if not any(text in found for text in page.excused)] == []
