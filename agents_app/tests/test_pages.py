@@ -32,6 +32,12 @@ def test_a_starter_brings_its_grants_to_the_form(user, client):
     assert client.get("/app/new-agent/?starter=../settings").status_code == 404
 
 
+def test_an_external_agents_page_names_the_installed_command(user, client, settings):
+    settings.PROGRAM = "deskhand"
+    agent = agents.create_agent("far", agent_config={"kind": "external"})
+    assert "<code>deskhand agent-server</code>" in client.get(agent.get_absolute_url()).text
+
+
 def test_running_unchanged_code_makes_no_version(user, client):
     agents.create_agent("a", agent_config=CODE)
     submit(client, "run", code=CODE.replace("\n", "\r\n"), **{"input-text": "hi"})

@@ -3,6 +3,7 @@
 import shlex
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -82,6 +83,7 @@ def _show(
     context |= {
         "warnings": agents.warnings_for(agent),
         "base_url": base_url(request),
+        "program": settings.PROGRAM,
         "curl": _curl(request, agent, inputs, run),
     }
     # htmx replaces only the panel, so the editor keeps its cursor and its undo history.

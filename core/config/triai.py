@@ -9,7 +9,7 @@ _REPLACED = {
     ("server", "public_folder"): "Deskhand serves its own pages, under /app/",
     ("server", "reload"): "restart the server after a change",
     ("server", "use_mock_db"): "the sample shop, on the Chat page, takes the mock's place",
-    ("user", "current_user"): "each person signs in; add them with `./run adduser`",
+    ("user", "current_user"): "each person signs in; add them with the `adduser` command",
     ("application", "name"): "the pages are named Deskhand; fastapi.title names the API docs",
     ("application", "display_name"): "the pages are named Deskhand; fastapi.title names the API docs",
     ("application", "description"): "fastapi.description describes the API docs",

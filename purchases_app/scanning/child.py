@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from core.errors import DeskhandError
 
-_REINSTALL = "Delete .venv and start with ./run, which installs what is needed."
+_REINSTALL = "Install Deskhand again. In a checkout, delete .venv and start with ./run."
 _HEADLESS = (
     "Replace OpenCV's desktop build: pip uninstall -y opencv-python, "
     "then pip install --force-reinstall --no-deps opencv-python-headless."
