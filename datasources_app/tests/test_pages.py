@@ -100,6 +100,7 @@ def test_the_console_in_a_browser(server, page):
     page.get_by_label("Find a table or column").fill("stock")
     page.get_by_role("button", name="Show rows of products").click()
     expect(page.locator("#outcome")).to_contain_text("House Blend")
+    expect(page.get_by_role("button", name="Run", exact=True)).to_have_css("opacity", "1")
 
     sql = (
         "SELECT 2033735037361704963 AS big, '=1+1' AS note UNION ALL SELECT NULL, '<b>\"9007199254740993\"' "

@@ -19,7 +19,7 @@ function problem({ message }) {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (form.ariaBusy === "true") return;
+  if (form.ariaBusy) return;
   form.ariaBusy = "true";
   progress.textContent = "Running…";
   try {
@@ -33,7 +33,7 @@ form.addEventListener("submit", async (event) => {
     progress.textContent = "";
   }
   outcome.hidden = false;
-  form.ariaBusy = "false";
+  form.ariaBusy = null;
 });
 
 editor.addEventListener("keydown", (event) => {
