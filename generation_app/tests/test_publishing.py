@@ -13,7 +13,15 @@ from django.utils import timezone
 
 from agents_app.models import Notice
 from core.errors import Conflict
-from generation_app.models import Metric, Post, PostReading, PostTemplate, ScheduleTemplate, SocialAccount
+from generation_app.models import (
+    Metric,
+    Post,
+    PostReading,
+    PostTemplate,
+    ScheduleTemplate,
+    Shift,
+    SocialAccount,
+)
 from generation_app.services import accounts, images, insights, metrics, planning, posts, schedules, templates
 from generation_app.services.publishing import due_posts
 from generation_app.slots import DAYS
@@ -156,6 +164,7 @@ def test_a_slow_account_delays_no_other_and_is_not_taken_twice(desk):
     with ThreadPoolExecutor() as pool:
         scan = pool.submit(lambda: (statuses(), connection.close())[0])
         eventually(lambda: Post.mine.filter(status="posted").exists() and slow.received)
+        eventually(lambda: Shift.everyones.count() == 1)  # The quick account's ends just after its post.
         desk.schedule(quick, "Later")
         assert statuses() == ["posted"]
         with pytest.raises(Conflict):
