@@ -1,4 +1,4 @@
-"""Optional codes in a request, in either case. One that is absent, null or blank becomes ""."""
+"""Fields of requests that several apps share."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,18 @@ from rest_framework import serializers
 from accounts_app import regions
 
 
+class BoundedList(serializers.ListField):
+    """Refuses a list that is too long before reading its items. DRF's own validates them all first."""
+
+    def run_child_validation(self, data: Any) -> Any:
+        if self.max_length is not None and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().run_child_validation(data)
+
+
 class _Code(serializers.CharField):
+    """An optional code, in either case. One that is absent, null or blank becomes ""."""
+
     known: Callable[[], regions.Choices]
     example: str
 

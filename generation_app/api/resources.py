@@ -10,6 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts_app.api.fields import BoundedList
 from accounts_app.api.resources import Resource
 from accounts_app.services.records import find
 from core.errors import NotFound
@@ -74,7 +75,7 @@ class PostFilter(serializers.Serializer[Any]):
 
 
 class Approval(serializers.Serializer[Any]):
-    ids = serializers.ListField(child=serializers.IntegerField(), max_length=MAX_APPROVED)
+    ids = BoundedList(child=serializers.IntegerField(), max_length=MAX_APPROVED)
 
 
 _APPROVED = inline_serializer(

@@ -4,6 +4,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from accounts_app.api.fields import BoundedList
 from generation_app.models import (
     FIGURES,
     PLATFORM_NAMES,
@@ -45,7 +46,7 @@ class FeatureSerializer(serializers.ModelSerializer[Feature]):
         fields = ["id", "name", "description", "url"]
 
 
-class _Ids(serializers.ListField):
+class _Ids(BoundedList):
     child = serializers.CharField()
 
     def get_attribute(self, instance: Campaign) -> list[Any]:
@@ -78,7 +79,7 @@ class PostTemplateSerializer(_Starter, serializers.ModelSerializer[PostTemplate]
 
 
 class RuleSerializer(serializers.Serializer[Any]):
-    days = serializers.ListField(child=serializers.ChoiceField(DAYS), min_length=1, max_length=14)
+    days = BoundedList(child=serializers.ChoiceField(DAYS), min_length=1, max_length=14)
     time = serializers.TimeField(input_formats=["%H:%M", "%H:%M:00"])
     platform = serializers.ChoiceField(PLATFORMS)
     template_id = serializers.CharField()
@@ -90,7 +91,7 @@ class RuleSerializer(serializers.Serializer[Any]):
 
 class ScheduleTemplateSerializer(_Starter, serializers.ModelSerializer[ScheduleTemplate]):
     timezone = serializers.CharField(max_length=64, required=False, help_text="Default: the profile's.")
-    rules = serializers.ListField(child=RuleSerializer(), max_length=MAX_RULES)
+    rules = BoundedList(child=RuleSerializer(), max_length=MAX_RULES)
 
     class Meta:
         model = ScheduleTemplate

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts_app.api.base import OwnerView
-from accounts_app.api.fields import Country, Currency
+from accounts_app.api.fields import BoundedList, Country, Currency
 from accounts_app.services.records import find
 from core.errors import Invalid, NotFound, OutOfScope
 from purchases_app.models import Invoice, Receipt
@@ -44,7 +44,7 @@ class Corrected(Shape):
     total_amount = serializers.DecimalField(**AMOUNT)
     currency = Currency()
     nit = serializers.CharField(**OPTIONAL, allow_blank=True, max_length=40)
-    purchased_items = serializers.ListField(child=PurchasedItem(), max_length=invoices.MAX_ITEMS, **OPTIONAL)
+    purchased_items = BoundedList(child=PurchasedItem(), max_length=invoices.MAX_ITEMS, **OPTIONAL)
 
 
 class ToCommit(Corrected):
